@@ -1,8 +1,15 @@
 """How the tests are shared among processes, and fixtures for those that open the built book in a browser."""
 
 import re
+from contextlib import ExitStack
 
 import pytest
+
+from tests.browsing import borrowed_context, served, tab_at
+
+DESKTOP = {"width": 1280, "height": 900}
+# Started first among their kind, so that no process is left to run one alone at the end.
+SLOWEST = {"test_lowest_versions.py", "test_controls.py", "test_routes.py", "test_pages.py", "test_chapters.py"}
 
 
 def pytest_ignore_collect(collection_path):
@@ -12,75 +19,83 @@ def pytest_ignore_collect(collection_path):
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Give each file to one process, so that its fixtures are made once. Slow files go first; quick ones fill in.
+    """Give each file to one process, so that its fixtures are made once. Those that wait for the book come last.
 
     The files that use the built assignments stay together, since building those takes long.
     """
-    assignments, book = (
-        {item.path for item in items if fixture in item.fixturenames} for fixture in ("built", "built_book")
-    )
-    for item in items:
-        item.add_marker(
-            pytest.mark.xdist_group("assignments" if item.path in assignments else item.nodeid.partition("::")[0])
-        )
-    items.sort(key=lambda item: (item.path not in assignments, item.path not in book))
+    assignments = {item.path for item in items if "built" in item.fixturenames}
+    groups = {item: "assignments" if item.path in assignments else item.nodeid.partition("::")[0] for item in items}
+    waiting = {groups[item] for item in items if "built_book" in item.fixturenames}
+    slowest = {groups[item] for item in items if item.path.name in SLOWEST} | {"assignments"}
+    for item, group in groups.items():
+        item.add_marker(pytest.mark.xdist_group(group))
+    items.sort(key=lambda item: (groups[item] in waiting, groups[item] not in slowest))
 
 
 @pytest.fixture(scope="session")
 def built_book():
-    """The folder of the site. `make test` builds it first."""
+    """The folder of the site, once `make test` has built it."""
+    from tools.outcome import wait_for_build
     from tools.paths import HTML
     from tools.serve import require_book
 
+    wait_for_build()
     require_book()
     return HTML
 
 
 @pytest.fixture(scope="session")
 def site(built_book):
-    """The site's address. It has a prefix, as on GitHub Pages, so that a link from the root fails."""
-    from tools.serve import serving
-
-    with serving(built_book, prefix="/some/prefix/") as address:
+    """The site's address."""
+    with served(built_book) as address:
         yield address
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def browser():
-    """It closes after each file: Playwright holds the thread's event loop, which other tests may need."""
     from tools.browser import chromium
 
-    with chromium() as started:
+    with chromium("--process-per-site") as started:
         yield started
 
 
+@pytest.fixture(scope="session")
+def first_tab(browser, site):
+    """A tab that stays open at the site. The tests' tabs share its process, and so whatever that has compiled."""
+    with tab_at(browser, site) as tab:
+        yield tab
+
+
 @pytest.fixture
-def open_page(browser):
+def open_page(browser, request):
     """Make a page from Playwright's context options. Outside requests are blocked, and fail the test.
 
     `page.problems` collects console errors, exceptions and failed responses.
     """
-    contexts, outside = [], []
+    outside = []
 
     def block(route):
         outside.append(route.request.url)
         route.abort()
 
-    def make(**options):
-        context = browser.new_context(**{"viewport": {"width": 1280, "height": 900}} | options)
-        contexts.append(context)
+    def make(viewport=DESKTOP, color_scheme=None, reduced_motion=None, **options):
+        if options or "site" not in request.fixturenames:  # these options hold for a whole context
+            context = contexts.enter_context(browser.new_context(**options))
+        else:
+            context = contexts.enter_context(borrowed_context(request.getfixturevalue("first_tab")))
         context.set_default_timeout(120_000)  # only a guard against hanging: CI machines can be slow
         context.route(re.compile(r"^https?://(?!127\.0\.0\.1[:/])"), block)
         page = context.new_page()
+        page.set_viewport_size(viewport)
+        page.emulate_media(color_scheme=color_scheme, reduced_motion=reduced_motion)
         page.problems = []
         page.on("console", lambda message: message.type == "error" and page.problems.append(message.text))
         page.on("pageerror", lambda error: page.problems.append(str(error)))
         page.on("response", lambda response: response.status >= 400 and page.problems.append(response.url))
         return page
 
-    yield make
-    for context in contexts:
-        context.close()
+    with ExitStack() as contexts:
+        yield make
     assert not outside
 
 

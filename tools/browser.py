@@ -49,10 +49,11 @@ def _install(playwright: Playwright) -> str:
 
 
 @contextmanager
-def chromium() -> Iterator[Browser]:
-    """A headless Chromium, installed first if none is found."""
+def chromium(*flags: str) -> Iterator[Browser]:
+    """A headless Chromium with these command-line flags, installed first if none is found."""
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=_find(playwright) or _install(playwright), args=_QUIET)
+        program = _find(playwright) or _install(playwright)
+        browser = playwright.chromium.launch(executable_path=program, args=[*_QUIET, *flags])
         try:
             yield browser
         finally:

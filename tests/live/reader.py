@@ -11,7 +11,8 @@ from playwright.sync_api import expect
 
 from perclib import figures
 from perclib.figures.axes import fraction_of
-from tools.paths import NODE_MODULES, ROOT
+from tests.site.pages import assert_accessible
+from tools.paths import ROOT
 
 expect.set_options(timeout=120_000)  # only a guard against hanging
 
@@ -29,11 +30,6 @@ def page_of(name):
     return next(f"notebooks/{stem}.html" for stem, names in CHAPTERS.items() if name in names)
 
 
-def without_python(page):
-    page.add_init_script("window.Worker = class extends EventTarget { postMessage() {} terminate() {} }")
-    return page
-
-
 def cell_in(page, name):
     return LiveCell(page.locator(f'.live-cell[data-id="{name}"]'))
 
@@ -49,11 +45,8 @@ def open_figure(page, site, name, **settings):
     return figure
 
 
-def serious_violations(page):
-    """What axe-core finds in the figures and cells."""
-    page.evaluate((NODE_MODULES / "axe-core" / "axe.min.js").read_text(encoding="utf-8"))
-    found = page.evaluate("axe.run('.live-figure, .live-cell', {resultTypes: ['violations']}).then(r => r.violations)")
-    return [(one["id"], one["nodes"][0]["html"]) for one in found if one["impact"] in ("serious", "critical")]
+def assert_live_parts_accessible(page):
+    assert_accessible(page, ".live-figure, .live-cell")
 
 
 def assert_same_table(text, plot):

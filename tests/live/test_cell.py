@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.live.reader import LiveCell, page_of, serious_violations
+from tests.live.reader import LiveCell, assert_live_parts_accessible, page_of
 
 
 def test_a_cell_is_edited_run_stopped_and_reset(page, visit):
@@ -80,7 +80,7 @@ def test_a_cell_draws_and_fits_a_phone(open_page, site):
 
     for part in (cell.output, cell.element.locator(".cm-scroller"), page.locator("html")):
         assert part.evaluate("part => part.scrollWidth <= part.clientWidth")
-    assert not serious_violations(page)
+    assert_live_parts_accessible(page)
     narrow = own.get_attribute("width")
     page.set_viewport_size({"width": 1280, "height": 900})
     expect(own).not_to_have_attribute("width", narrow)

@@ -1,11 +1,11 @@
-"""Every figure and cell of every chapter runs in the browser. Python starts once for each chapter."""
+"""Every figure of every chapter runs in the browser. Python starts once for each chapter."""
 
 import re
 
 import pytest
 
 from perclib import figures
-from tests.live.reader import CHAPTERS, LiveCell, LiveFigure, query
+from tests.live.reader import CHAPTERS, LiveFigure, query
 from tools.paths import ROOT
 
 FRONT_PAGE = re.findall(r"\{live-figure\} (\w+)", (ROOT / "book" / "index.md").read_text(encoding="utf-8"))
@@ -22,10 +22,9 @@ def few_runs(name):
 def check_every_slider_reaches_python(figure):
     """All at once, in one computation. tests/figures/test_controls.py shows that each changes the plot by itself."""
     before = figure.settings()
-    for name in before:
-        slider = figure.slider(name)
-        in_upper_half = 2 * int(slider.input_value()) > int(slider.get_attribute("max"))
-        slider.press("ArrowLeft" if in_upper_half else "ArrowRight")
+    inwards = "sliders => sliders.map(({value, max}) => 2 * value > max ? 'ArrowLeft' : 'ArrowRight')"
+    for name, key in zip(before, figure.element.get_by_role("slider").evaluate_all(inwards), strict=True):
+        figure.slider(name).press(key)
     assert not figure.settings().items() & before.items()
     figure.assert_equals_native()
 
@@ -55,11 +54,4 @@ def test_the_front_page_runs_as_in_native_python(page, site):
 @pytest.mark.parametrize("chapter", CHAPTERS)
 def test_the_chapter_runs_as_in_native_python(page, site, chapter):
     check_figures(page, f"{site}notebooks/{chapter}.html", CHAPTERS[chapter])
-    cells = page.locator(".live-cell:not([data-check])").all()  # test_exercises_in_page.py runs the others
-    assert cells
-    for cell in map(LiveCell, cells):
-        published = cell.output.text_content()
-        assert published
-        cell.output.evaluate("output => output.replaceChildren()")
-        assert cell.run().rstrip() == published
     assert not page.problems

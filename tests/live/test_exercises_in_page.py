@@ -1,10 +1,11 @@
-"""Every starter and solution runs in the browser, with its check."""
+"""Every cell, starter and solution runs in the browser, with its check."""
 
 import pytest
 from playwright.sync_api import expect
 
 from tests.live.exercises import EXERCISES, NOTEBOOKS, exercise
-from tests.live.reader import cell_in, serious_violations, without_python
+from tests.live.reader import assert_live_parts_accessible, cell_in
+from tests.site.pages import without_python
 
 # One worker for a chapter, where the page would start one for each run.
 RUN_ALL = """async (runs) => {
@@ -13,7 +14,7 @@ RUN_ALL = """async (runs) => {
     let printed = "";
     const next = (kind) => new Promise((resolve, reject) => {
         worker.onmessage = ({ data }) => {
-            if (data.kind === "output") printed += data.json;
+            if (data.kind === "output") printed += JSON.parse(data.json);
             if (data.kind === "failed") reject(new Error(data.reason));
             if (data.kind === kind) resolve(data);
         };
@@ -29,18 +30,26 @@ RUN_ALL = """async (runs) => {
     return results;
 }"""
 CELLS = "cells => cells.map(({ dataset: { id, code, check } }) => [id, code, check])"
+PUBLISHED = "cells => cells.map(cell => [cell.dataset.code, cell.querySelector('.live-output').textContent])"
 
 
 @pytest.mark.parametrize("chapter", NOTEBOOKS)
-def test_each_solution_passes_in_the_browser_and_no_starter_does(page, site, chapter):
+def test_each_cell_prints_what_is_published_and_each_solution_passes_but_no_starter(page, site, chapter):
     page.add_init_script("window.RealWorker ??= Worker; Worker = class { postMessage() {} terminate() {} }")
     page.goto(f"{site}notebooks/{chapter}.html")
     exercises = [one for one in EXERCISES if one.chapter == chapter and not one.needs_notebook]
     shown = page.locator(".live-cell[data-check]").evaluate_all(CELLS)
     assert shown and shown == [[one.name, one.starter, one.check] for one in exercises]
 
-    runs = [{"code": code, "check": one.check} for one in exercises for code in (one.starter, one.solution)]
+    published = page.locator(".live-cell:not([data-check])").evaluate_all(PUBLISHED)
+    assert published and all(output for _, output in published)
+
+    runs = [{"code": code} for code, _ in published]
+    runs += [{"code": code, "check": one.check} for one in exercises for code in (one.starter, one.solution)]
     results = page.evaluate(RUN_ALL, runs)
+    for _, output in published:
+        result = results.pop(0)
+        assert "traceback" not in result and result["printed"].rstrip() == output, result
     states = [result["verdict"]["state"] if "verdict" in result else result["traceback"] for result in results]
     assert states == ["unanswered", "right"] * len(exercises), results
     assert not [result for result in results if "Warning" in result["printed"]]
@@ -56,7 +65,7 @@ def test_a_reader_works_through_an_exercise_with_a_plot(page, site):
     expect(cell.verdict).to_have_text("Still to do: replace the dots (...) in excess_factor.")
     cell.run(one.starter.replace("return ...", "return (r + r**-0.5) / 2"))
     expect(cell.verdict).to_contain_text("they are not equal")
-    assert not serious_violations(page)
+    assert_live_parts_accessible(page)
     cell.run(one.solution)
     expect(cell.verdict).to_have_text("Right.")
     expect(cell.output.get_by_role("img", name="Plot of factor against r")).to_be_visible()

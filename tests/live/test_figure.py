@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 from perclib import figures
 from tests.live.reader import CHAPTERS, LiveFigure, assert_same_table, open_figure, page_of
+from tests.site.pages import without_python
 
 # Records, for each picture that is drawn from now on, the lengths of its error bars.
 WATCH_BARS = """plot => new MutationObserver(changes => {
@@ -248,10 +249,10 @@ def test_no_curve_runs_through_a_label(open_page, site, width):
 
 @pytest.mark.parametrize("height", [667, 553])  # a small phone, and what its browser's bars leave of it
 def test_on_a_phone_both_panels_stay_in_view_with_any_slider(open_page, site, height):
-    page = open_page(viewport={"width": 375, "height": height}, has_touch=True)
-    page.context.route("**/packages.bin", lambda route: None)  # the geometry is the same without Python
+    page = without_python(open_page(viewport={"width": 375, "height": height}, has_touch=True))
+    page.goto(site + page_of("upper_bounds"))
     for name in (name for name in CHAPTERS["05_optimal_test_set_size"] if name != "upper_bounds"):
-        figure = open_figure(page, site, name)
+        figure = LiveFigure(page, name)
         for control in figure.declared.controls:
             slider = figure.slider(control.name)
             slider.evaluate("slider => slider.scrollIntoView({block: 'end', behavior: 'instant'})")

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.live.reader import CHAPTERS, LiveCell, LiveFigure, open_figure, page_of, serious_violations
+from tests.live.reader import CHAPTERS, LiveCell, LiveFigure, assert_live_parts_accessible, open_figure, page_of
 
 NAME = "upper_bounds"
 PHONE = {"viewport": {"width": 375, "height": 700}, "has_touch": True}
@@ -66,7 +66,7 @@ def test_the_live_figure_takes_the_picture_s_place(open_page, site, options, var
     figure.shared("Link")
     figure.type(n="many").reaches("refused")
     LiveCell(page.locator(".live-cell").first).run("print('a long line ' * 30)  # a comment\n1 / 0")
-    assert not serious_violations(page)
+    assert_live_parts_accessible(page)
 
     background = figure.svg.locator("> rect")
     for theme in ("light", "dark"):
@@ -90,7 +90,7 @@ def test_a_page_opened_as_a_file_says_what_to_do(page, built_book):
     page.goto((built_book / page_of(NAME)).as_uri())
     assert_explains(page, "opened as a file", "make serve")
     expect(LiveFigure(page, NAME).slider("n")).to_be_disabled()
-    assert not serious_violations(page)
+    assert_live_parts_accessible(page)
 
 
 @pytest.mark.parametrize(

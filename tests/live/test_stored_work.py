@@ -6,7 +6,8 @@ import nbformat
 import pytest
 from playwright.sync_api import expect
 
-from tests.live.reader import cell_in, without_python
+from tests.live.reader import cell_in
+from tests.site.pages import without_python
 
 CHAPTER = "05_optimal_test_set_size"
 KEY = f"perclib/{CHAPTER}/try-it"

@@ -1,10 +1,11 @@
 """New Python environments, as readers have them, and notebooks run in those."""
 
-import json
 import os
 import shutil
 import subprocess
+import sys
 import venv
+from importlib.metadata import distributions
 
 import nbformat
 from jupyter_client import AsyncKernelManager
@@ -23,8 +24,8 @@ class Environment:
         self.variables = away_from_the_checkout() | QUICK | {"IPYTHONDIR": str(folder / "ipython")}
 
     @classmethod
-    def new(cls, folder):
-        venv.create(folder, with_pip=True, symlinks=os.name != "nt")
+    def new(cls, folder, with_pip=True):
+        venv.create(folder, with_pip=with_pip, symlinks=os.name != "nt")
         return cls(folder)
 
     def copy(self, folder):
@@ -32,19 +33,20 @@ class Environment:
         shutil.copytree(self.folder, folder, symlinks=True, copy_function=os.link, dirs_exist_ok=True)
         return Environment(folder)
 
-    def run(self, *arguments, folder=None):
-        command = [self.python, *map(str, arguments)]
+    def run(self, *arguments, folder=None, python=None):
+        command = [python or self.python, *map(str, arguments)]
         options = {"capture_output": True, "encoding": "utf-8", "errors": "replace"}
         done = subprocess.run(command, cwd=folder or self.folder, env=self.variables, **options)
         assert done.returncode == 0, done.stdout + done.stderr
         return done.stdout
 
     def install(self, *arguments):
-        self.run("-m", "pip", "install", "--quiet", *arguments)
+        """Set the scene with our own pip, which is newer and quicker. The routes under test use the reader's."""
+        self.run("-m", "pip", "--python", self.python, "install", "--quiet", *arguments, python=sys.executable)
 
     def versions(self):
-        listed = json.loads(self.run("-m", "pip", "list", "--format=json"))
-        return {package["name"].lower().replace("_", "-"): package["version"] for package in listed}
+        found = distributions(path=[str(folder) for folder in self.folder.glob("[Ll]ib/**/site-packages")])
+        return {package.name.lower().replace("_", "-"): package.version for package in found}
 
     def execute(self, file, *more_cells):
         """Run the notebook in its own folder, and then these cells. A cell that fails raises an error."""

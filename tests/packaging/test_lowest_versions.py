@@ -19,7 +19,7 @@ def test_the_lowest_versions_pass_the_tests_of_reading_and_evaluation(tmp_path):
     extras = [project["optional-dependencies"][name] for name in ("advice", "parquet", "models")]
     lowest = [requirement.replace(">=", "==") for group in (project["dependencies"], *extras) for requirement in group]
     assert all("==" in requirement for requirement in lowest)
-    environment = Environment.new(tmp_path)
+    environment = Environment.new(tmp_path, with_pip=False)
     environment.install("--only-binary=:all:", *lowest, *TEST_TOOLS)
     options = (
         "-q",

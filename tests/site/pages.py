@@ -15,25 +15,11 @@ OVERFLOW = """() => Math.max(
         (element) => element.scrollWidth - element.clientWidth,
     ),
 )"""
-_SERIOUS_VIOLATIONS = """async () => {
-    // The theme makes what scrolls focusable once neither the page nor its size has changed for 300 ms.
-    await new Promise((done) => {
-        let timer;
-        const restart = () => { clearTimeout(timer); timer = setTimeout(done, 400); };
-        new MutationObserver(restart).observe(document.body, { subtree: true, childList: true });
-        addEventListener("resize", restart);
-        requestAnimationFrame(restart);
-    });
-    for (const animation of document.getAnimations()) if (animation instanceof CSSTransition) animation.finish();
-    const { violations } = await axe.run("article.bd-article", { resultTypes: ["violations"] });
-    return violations
-        .filter(({ impact }) => impact === "serious" || impact === "critical")
-        .map(({ id, nodes }) => `${id} (${nodes.length}): ${nodes[0].html.slice(0, 200)} ${nodes[0].failureSummary}`);
-}"""
+_SERIOUS_VIOLATIONS = Path(__file__).with_name("serious_violations.js").read_text(encoding="utf-8")
 
 
 def without_python(page):
-    """These tests are about the pages; tests/live starts Python in them."""
+    """For a test that does not need Python, which would otherwise start by itself."""
     page.add_init_script("window.Worker = class extends EventTarget { postMessage() {} terminate() {} }")
     return page
 
@@ -47,7 +33,7 @@ def settle(page):
     }""")
 
 
-def assert_accessible(page):
+def assert_accessible(page, selector="article.bd-article"):
     if not page.evaluate("'axe' in window"):
         page.add_script_tag(path=NODE_MODULES / "axe-core" / "axe.min.js")
-    assert not (found := page.evaluate(_SERIOUS_VIOLATIONS)), "\n".join(found)
+    assert not (found := page.evaluate(_SERIOUS_VIOLATIONS, selector)), "\n".join(found)

@@ -9,6 +9,7 @@ import pytest
 
 import perclib
 from tests.helpers import assert_mean
+from tests.site.pages import without_python
 from tools.paths import ROOT
 from tools.site.parameters import declared
 
@@ -102,9 +103,7 @@ def test_the_numpy_experiment_has_the_librarys_mean_and_variance():
 
 @pytest.fixture
 def laptop(open_page):
-    page = open_page(viewport={"width": 1366, "height": 768})
-    page.add_init_script("window.Worker = class extends EventTarget { postMessage() {} terminate() {} }")
-    return page
+    return without_python(open_page(viewport={"width": 1366, "height": 768}))
 
 
 def bottom(locator):

@@ -94,6 +94,14 @@ def test_the_layout_check_can_fail(page):
     assert "too wide" in table and "too wide" in formula and word.startswith("broken: total=")
 
 
+@pytest.mark.parametrize("fault", ["color: #ccc", "background: #333", "opacity: 0.2"])
+def test_the_audit_finds_one_faint_paragraph_among_many(page, fault):
+    page.set_content(f"""<style>div:last-child {{ {fault} }}</style>
+        <article class="bd-article">{"<div><p>Some words</p></div>" * 20}</article>""")
+    with pytest.raises(AssertionError, match=r"color-contrast \(1\)"):
+        assert_accessible(page)
+
+
 def test_a_table_is_stacked_only_while_it_has_no_room(open_page, site):
     page = open_page(viewport=PHONE)
     page.goto(f"{site}book/provenance.html")
@@ -102,7 +110,8 @@ def test_a_table_is_stacked_only_while_it_has_no_room(open_page, site):
     assert row.locator(".column-name:visible").all_inner_texts() == table.locator("th").all_text_contents()
     page.set_viewport_size({"width": 1280, "height": 900})
     expect(row.locator(".column-name:visible")).to_have_count(0)
-    assert len({cell.bounding_box()["y"] for cell in row.get_by_role("cell").all()}) == 1
+    tops = row.get_by_role("cell").evaluate_all("cells => cells.map(cell => cell.getBoundingClientRect().top)")
+    assert len(tops) > 1 and len(set(tops)) == 1
 
 
 def test_back_to_top_stays_in_the_bar_and_off_the_sliders(open_page, site):

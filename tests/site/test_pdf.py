@@ -4,6 +4,7 @@ import re
 
 import pytest
 from pypdf import PdfReader
+from pypdfium2 import PdfDocument
 
 from perclib.figures import FIGURES
 from tools.site.contents import Contents
@@ -15,8 +16,10 @@ def pdf(built_book):
 
 
 @pytest.fixture(scope="module")
-def texts(pdf):
-    return [" ".join(page.extract_text().split()) for page in pdf.pages]
+def texts(built_book):
+    """By PDFium, since pypdf takes a minute over them."""
+    with PdfDocument(built_book / "perclib.pdf") as document:
+        return [" ".join(page.get_textpage().get_text_range().split()) for page in document]
 
 
 def squeezed(text):

@@ -69,18 +69,24 @@ def project(tmp_path, built_book):
     return Project(tmp_path)
 
 
-def test_a_notebook_runs_again_when_perclib_changes_and_not_otherwise(project):
-    assert "noise 0.2," in project.page() and project.was_executed
+@pytest.fixture(scope="module")
+def first_build(tmp_path_factory, built_book):
+    project = Project(tmp_path_factory.mktemp("project"))
+    assert "noise 0.2," in project.page("--jobs", "1", OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
+    assert project.was_executed
+    return project
+
+
+def test_a_notebook_runs_again_when_perclib_changes_and_not_otherwise(project, first_build):
+    shutil.copytree(first_build.folder / "_build", project.folder / "_build")
     assert "Binder" not in project.page() and not project.was_executed
     with (project.folder / "perclib" / "__init__.py").open("a", encoding="utf-8") as file:
         file.write('__doc__ = "changed"\n')
     assert "About changed, noise" in project.page()
 
 
-def test_one_seed_gives_the_same_numbers_on_any_number_of_threads(project):
-    first = project.page("--jobs", "1", OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
-    shutil.rmtree(project.folder / "_build")
-    assert project.page("--jobs", "4", OMP_NUM_THREADS="4", OPENBLAS_NUM_THREADS="4") == first
+def test_one_seed_gives_the_same_numbers_on_any_number_of_threads(project, first_build):
+    assert project.page("--jobs", "4", OMP_NUM_THREADS="4", OPENBLAS_NUM_THREADS="4") == first_build.published
 
 
 def test_settings_reach_the_page_and_the_download(project):
