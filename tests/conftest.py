@@ -19,27 +19,34 @@ def pytest_ignore_collect(collection_path):
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Give each file to one process, so that its fixtures are made once. Those that wait for the book come last.
+    """Give each file to one process, so that its fixtures are made once.
 
+    Last come those that wait for the book, and those with a browser, which holds the thread's event loop for good.
     The files that use the built assignments stay together, since building those takes long.
     """
     assignments = {item.path for item in items if "built" in item.fixturenames}
     groups = {item: "assignments" if item.path in assignments else item.nodeid.partition("::")[0] for item in items}
-    waiting = {groups[item] for item in items if "built_book" in item.fixturenames}
+    last = {groups[item] for item in items if {"after_the_build", "browser"} & set(item.fixturenames)}
     slowest = {groups[item] for item in items if item.path.name in SLOWEST} | {"assignments"}
     for item, group in groups.items():
         item.add_marker(pytest.mark.xdist_group(group))
-    items.sort(key=lambda item: (groups[item] in waiting, groups[item] not in slowest))
+    items.sort(key=lambda item: (groups[item] in last, groups[item] not in slowest))
 
 
 @pytest.fixture(scope="session")
-def built_book():
-    """The folder of the site, once `make test` has built it."""
+def after_the_build():
+    """`make test` builds the book while the other tests run."""
     from tools.outcome import wait_for_build
+
+    wait_for_build()
+
+
+@pytest.fixture(scope="session")
+def built_book(after_the_build):
+    """The folder of the site."""
     from tools.paths import HTML
     from tools.serve import require_book
 
-    wait_for_build()
     require_book()
     return HTML
 

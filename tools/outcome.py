@@ -26,7 +26,7 @@ def wait_for_build() -> None:
     """Return at once if no build runs beside us. After one that failed, the last good site must not be tested."""
     if not (folder := os.environ.get(VARIABLE)):
         return
-    while not (outcomes := os.listdir(folder)):
+    while not any(Path(folder).iterdir()):
         time.sleep(0.5)
-    if outcomes != ["built"]:
+    if not Path(folder, "built").exists():
         raise BuildError("The book failed to build.")

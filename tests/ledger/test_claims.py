@@ -23,7 +23,7 @@ def by_id(claim):
 
 
 @pytest.fixture(scope="module")
-def results(built_book):
+def results(after_the_build):
     """The page's own run. It is executed again only if anything has changed since the book was built."""
     with mock.patch.dict(os.environ):
         (run,) = execute_all({FOLDER.parent / "notebooks" / "reproduction.ipynb": {}}, jobs=1)
