@@ -26,7 +26,6 @@ jobs:
       - uses: actions/checkout@v6
         with:
           persist-credentials: false
-          fetch-depth: 0 # a test reads the released commit
       - uses: actions/setup-python@v6
         with:
           python-version: ${{ matrix.python }}
@@ -54,7 +53,6 @@ jobs:
       - uses: actions/checkout@v6
         with:
           persist-credentials: false
-          fetch-depth: 0
       - uses: actions/setup-python@v6
         with:
           python-version: "3.13"
