@@ -40,9 +40,10 @@ $(COMPILED): $(READY)
 	touch $@
 
 # Needs uv. Its own lock file would record download addresses.
+# jsonschema imports rfc3987-syntax if it is there. Nothing here uses it, and it costs each command a second and a half.
 lock:
 	uv pip compile pyproject.toml --all-extras --group book --group test --universal --python-version 3.11 \
-	--no-annotate --custom-compile-command "make lock" --quiet --output-file requirements.txt
+	--no-emit-package rfc3987-syntax --no-annotate --custom-compile-command "make lock" --quiet --output-file requirements.txt
 
 clean:
 	rm -rf _build

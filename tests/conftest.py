@@ -8,8 +8,17 @@ import pytest
 from tests.browsing import borrowed_context, served, tab_at
 
 DESKTOP = {"width": 1280, "height": 900}
+OUTSIDE = re.compile(r"https?://(?!127\.0\.0\.1[:/])")
 # Started first among their kind, so that no process is left to run one alone at the end.
-SLOWEST = {"test_lowest_versions.py", "test_controls.py", "test_routes.py", "test_pages.py", "test_chapters.py"}
+SLOWEST = {
+    "test_build.py",
+    "test_chapters.py",
+    "test_controls.py",
+    "test_lowest_versions.py",
+    "test_other_browsers.py",
+    "test_pages.py",
+    "test_routes.py",
+}
 
 
 def pytest_ignore_collect(collection_path):
@@ -62,7 +71,9 @@ def site(built_book):
 def browser():
     from tools.browser import chromium
 
-    with chromium("--process-per-site") as started:
+    # Playwright's own way to block requests would switch off the cache.
+    no_other_hosts = ("--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
+    with chromium("--process-per-site", *no_other_hosts) as started:
         yield started
 
 
@@ -81,9 +92,9 @@ def open_page(browser, request):
     """
     outside = []
 
-    def block(route):
-        outside.append(route.request.url)
-        route.abort()
+    def note_if_outside(sent):
+        if OUTSIDE.match(sent.url):
+            outside.append(sent.url)
 
     def make(viewport=DESKTOP, color_scheme=None, reduced_motion=None, **options):
         if options or "site" not in request.fixturenames:  # these options hold for a whole context
@@ -91,7 +102,8 @@ def open_page(browser, request):
         else:
             context = contexts.enter_context(borrowed_context(request.getfixturevalue("first_tab")))
         context.set_default_timeout(120_000)  # only a guard against hanging: CI machines can be slow
-        context.route(re.compile(r"^https?://(?!127\.0\.0\.1[:/])"), block)
+        context.on("request", note_if_outside)
+        contexts.callback(context.remove_listener, "request", note_if_outside)
         page = context.new_page()
         page.set_viewport_size(viewport)
         page.emulate_media(color_scheme=color_scheme, reduced_motion=reduced_motion)

@@ -131,7 +131,16 @@ def test_one_command_writes_and_the_last_tab_to_finish_ends_it(start, open_page)
     assert first.wait(PATIENCE) == 0
 
 
+@pytest.fixture
+def in_a_terminal():
+    """Under nohup the command would inherit the order to ignore a hang-up, and rightly keep to it."""
+    before = signal.signal(signal.SIGHUP, signal.SIG_DFL)
+    yield
+    signal.signal(signal.SIGHUP, before)
+
+
 @pytest.mark.skipif(sys.platform == "win32", reason="it has no such signal")
+@pytest.mark.usefixtures("in_a_terminal")
 def test_closing_the_terminal_loses_nothing_and_an_open_page_goes_on_after_a_restart(start, open_page, tiny_class):
     command, address = start()
     tab = Tab(open_page, address)

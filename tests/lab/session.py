@@ -34,7 +34,6 @@ def jupyterlab(browser, python, notebook, **variables):
         _server(python, notebook.parent, variables) as details,
         browser.new_context(viewport={"width": 1280, "height": 1100}) as context,
     ):
-        context.route(re.compile(r"^https?://(?!127\.0\.0\.1[:/])"), lambda route: route.abort())
         context.set_default_timeout(PATIENCE)
         page = context.new_page()
         page.goto(f"{details['url']}lab/tree/{notebook.name}?token={details['token']}")

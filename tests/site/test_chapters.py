@@ -111,12 +111,6 @@ def bottom(locator):
     return box["y"] + box["height"]
 
 
-@every_chapter
-def test_the_argument_starts_on_the_first_screen(laptop, site, number):
-    laptop.goto(f"{site}notebooks/{FILES[number].stem}.html")
-    assert bottom(laptop.locator("article h2").first) < 700  # with room for its first lines
-
-
 def test_the_front_page_opens_with_the_figure_its_controls_and_the_answer(laptop, site):
     laptop.goto(f"{site}book/index.html")
     sliders = laptop.locator("#figure-best-split input[type=range]").all()

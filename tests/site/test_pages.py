@@ -22,6 +22,10 @@ expect.set_options(timeout=120_000)  # only a guard against hanging
 def test_a_page_is_typeset_accessible_and_fits_the_screen(open_page, site, name):
     page = without_python(open_page(color_scheme="light", reduced_motion="reduce"))
     page.goto(f"{site}{name}.html")
+    if re.match(r"notebooks/\d", name):  # a chapter's argument starts on a laptop's first screen
+        heading = page.locator("article h2").first.bounding_box()
+        assert heading["y"] + heading["height"] < 700
+
     page.evaluate(UNFOLD)
     assert page.locator("article .math").count() == page.locator("article .math:has(mjx-container)").count()
     prose = page.evaluate(PROSE)
