@@ -45,5 +45,5 @@ function unfoldTarget() {
     if (box.matches("details")) box.open = true;
     else box.querySelector(".toggle-button").click();
   }
-  if (folded.length) target.scrollIntoView({ behavior: "instant" });
+  if (folded.length) target.scrollIntoView();
 }

@@ -80,7 +80,6 @@ def test_the_part_that_is_about_the_words_comes_first(search):
 def test_each_result_opens_with_its_words_on_the_screen(search, page, site):
     addresses = search("double descent")[:5]
     assert len(addresses) == 5
-    page.emulate_media(reduced_motion="reduce")
     for address in addresses:
         page.goto(site + address)
         opening = page.locator(
@@ -95,6 +94,7 @@ def test_a_result_in_a_folded_box_unfolds_it(search, page):
     page.locator("#search-results a[href^='notebooks/0']").first.click()
     expect(page.locator(".admonition.toggle:not(.toggle-hidden) :target")).to_be_in_viewport()
     assert "Descartes" in page.inner_text(":target")
+    assert page.evaluate("scrollTo(0, 0), scrollY") == 0, "the page glides, so it may carry on past a target"
 
 
 def test_results_are_worked_by_keyboard_and_fit_a_phone(open_page, site):
