@@ -2,6 +2,8 @@
 
 from contextlib import contextmanager
 
+DESKTOP = {"width": 1280, "height": 900}
+
 
 def served(folder):
     """The address has a prefix, as on GitHub Pages, so that a link from the root fails."""

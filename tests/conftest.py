@@ -1,13 +1,13 @@
 """How the tests are shared among processes, and fixtures for those that open the built book in a browser."""
 
+import gc
 import re
 from contextlib import ExitStack
 
 import pytest
 
-from tests.browsing import borrowed_context, served, tab_at
+from tests.browsing import DESKTOP, borrowed_context, served, tab_at
 
-DESKTOP = {"width": 1280, "height": 900}
 OUTSIDE = re.compile(r"https?://(?!127\.0\.0\.1[:/])")
 # Started first among their kind, so that no process is left to run one alone at the end.
 SLOWEST = {
@@ -24,6 +24,17 @@ SLOWEST = {
 def pytest_ignore_collect(collection_path):
     """The search for doctests would import every file here, and some are scripts for a test to run."""
     return (collection_path.suffix == ".py" and not collection_path.name.startswith("test_")) or None
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    """What collection imports lives to the end, so the garbage collector need not search it again and again."""
+    gc.disable()
+    try:
+        return (yield)
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -48,12 +48,15 @@ def check_drawable(plot):
 @every_figure
 def test_every_control_changes_what_is_drawn(figure):
     base = figure.defaults | with_runs(figure, 10)
-    before = drawn(figure(**base))
+    before = [drawn(frame) for frame in figure.frames(**base)]
     for control in figure.controls:
         value = base[control.name]
         moved = 1 if isinstance(value, str) else value / 2 if value == control.high else value * 1.25 or 1
-        after = figure(**base | {control.name: math.ceil(moved) if control.integer else moved})
-        assert drawn(after) != before, control.name
+        frames = figure.frames(**base | {control.name: math.ceil(moved) if control.integer else moved})
+        after = [drawn(next(frames))]
+        if after[0] == before[0]:  # the theory stands still, so the simulation must show the change
+            after += map(drawn, frames)
+            assert after[-1] != before[-1], control.name
 
 
 @every_figure

@@ -197,7 +197,7 @@ def test_a_link_in_the_caption_starts_from_the_published_settings(page, visit):
 
 def test_reset_takes_its_own_settings_out_of_the_address(page, site):
     chapter = site + page_of("upper_bounds")
-    page.goto(f"{chapter}?from=elsewhere&upper_bounds.n=50&phase_diagram.runs=10#figure-upper-bounds")
+    without_python(page).goto(f"{chapter}?from=elsewhere&upper_bounds.n=50&phase_diagram.runs=10#figure-upper-bounds")
     LiveFigure(page, "upper_bounds").button("Reset").click()
     assert page.url == f"{chapter}?from=elsewhere&phase_diagram.runs=10#figure-upper-bounds"
 

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from tools.paths import NODE_MODULES
 
+LAPTOP = {"width": 1366, "height": 768}
 PHONE = {"width": 375, "height": 667}
 LAYOUT_FAULTS = Path(__file__).with_name("layout_faults.js").read_text(encoding="utf-8")
 UNFOLD = """() => {

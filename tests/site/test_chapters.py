@@ -9,7 +9,7 @@ import pytest
 
 import perclib
 from tests.helpers import assert_mean
-from tests.site.pages import without_python
+from tests.site.pages import LAPTOP, without_python
 from tools.paths import ROOT
 from tools.site.parameters import declared
 
@@ -103,7 +103,7 @@ def test_the_numpy_experiment_has_the_librarys_mean_and_variance():
 
 @pytest.fixture
 def laptop(open_page):
-    return without_python(open_page(viewport={"width": 1366, "height": 768}))
+    return without_python(open_page(viewport=LAPTOP))
 
 
 def bottom(locator):

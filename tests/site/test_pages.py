@@ -6,7 +6,8 @@ import pytest
 from playwright.sync_api import expect
 
 from perclib.figures import FIGURES
-from tests.site.pages import LAYOUT_FAULTS, OVERFLOW, PHONE, UNFOLD, assert_accessible, settle, without_python
+from tests.browsing import DESKTOP
+from tests.site.pages import LAPTOP, LAYOUT_FAULTS, OVERFLOW, PHONE, UNFOLD, assert_accessible, settle, without_python
 from tools.site.contents import Contents
 
 PAGES = Contents.read().pages
@@ -20,7 +21,7 @@ expect.set_options(timeout=120_000)  # only a guard against hanging
 
 @pytest.mark.parametrize("name", PAGES)
 def test_a_page_is_typeset_accessible_and_fits_the_screen(open_page, site, name):
-    page = without_python(open_page(color_scheme="light", reduced_motion="reduce"))
+    page = without_python(open_page(viewport=LAPTOP, color_scheme="light", reduced_motion="reduce"))
     page.goto(f"{site}{name}.html")
     if re.match(r"notebooks/\d", name):  # a chapter's argument starts on a laptop's first screen
         heading = page.locator("article h2").first.bounding_box()
@@ -31,8 +32,7 @@ def test_a_page_is_typeset_accessible_and_fits_the_screen(open_page, site, name)
     prose = page.evaluate(PROSE)
     assert [raw for raw in ("$", "\\", "{eval}", "{cite", ":::", "|--") if raw in prose] == []
     assert page.evaluate("document.fonts.ready.then(() => [...document.fonts].every(f => f.status != 'error'))")
-    desktop = page.viewport_size
-    for size in (desktop, PHONE):
+    for size in (DESKTOP, PHONE):
         page.set_viewport_size(size)
         settle(page)
         assert page.evaluate(OVERFLOW) <= 1, size
@@ -41,7 +41,7 @@ def test_a_page_is_typeset_accessible_and_fits_the_screen(open_page, site, name)
     # MathJax's thousands of elements would take most of the audit's time.
     page.evaluate("for (const formula of document.querySelectorAll('mjx-container')) formula.replaceChildren('x')")
     assert_accessible(page)
-    page.set_viewport_size(desktop)
+    page.set_viewport_size(DESKTOP)
     page.emulate_media(color_scheme="dark")
     page.wait_for_selector("html[data-theme=dark]")
     assert_accessible(page)
@@ -112,7 +112,7 @@ def test_a_table_is_stacked_only_while_it_has_no_room(open_page, site):
     table = page.locator("article table", has_text="Other parameters")
     row = table.get_by_role("row").nth(1)
     assert row.locator(".column-name:visible").all_inner_texts() == table.locator("th").all_text_contents()
-    page.set_viewport_size({"width": 1280, "height": 900})
+    page.set_viewport_size(DESKTOP)
     expect(row.locator(".column-name:visible")).to_have_count(0)
     tops = row.get_by_role("cell").evaluate_all("cells => cells.map(cell => cell.getBoundingClientRect().top)")
     assert len(tops) > 1 and len(set(tops)) == 1
