@@ -1,6 +1,5 @@
 """Lint, type-check, and run the library's tests side by side, with no book or browser. Arguments go to pytest."""
 
-import os
 import subprocess
 import sys
 from collections.abc import Sequence
@@ -42,10 +41,9 @@ def check_types(*platforms: str) -> None:
         run_module("mypy", f"--platform={platform}", f"--cache-dir=.mypy_cache/{platform}", captured=True)
 
 
-def run_tests(*arguments: str, spare_processes: int = 0) -> None:
+def run_tests(*arguments: str) -> None:
     # Each process may hold a browser, so memory sets a limit before the cores do.
-    processes = min((os.cpu_count() or 1) + spare_processes, 4)
-    run_module("pytest", f"--numprocesses={processes}", *arguments)
+    run_module("pytest", "--numprocesses=logical", "--maxprocesses=4", *arguments)
 
 
 def main(argv: Sequence[str]) -> int:

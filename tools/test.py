@@ -25,7 +25,7 @@ def main(argv: Sequence[str]) -> int:
         os.environ[VARIABLE] = folder
         steps = [pool.submit(_build, Path(folder)), pool.submit(check_types, "linux", "win32")]
         try:
-            run_tests(*argv, spare_processes=1)  # it fills the time that others spend waiting for a server or a page
+            run_tests(*argv)
         finally:
             for step in steps:  # a failure here is the cause of any in the tests, so it has the last word
                 step.result()
