@@ -2,6 +2,7 @@
 
 from playwright.sync_api import expect
 
+from tests.browsing import DESKTOP
 from tests.live.reader import LiveCell, assert_live_parts_accessible, page_of
 
 
@@ -82,7 +83,7 @@ def test_a_cell_draws_and_fits_a_phone(open_page, site):
         assert part.evaluate("part => part.scrollWidth <= part.clientWidth")
     assert_live_parts_accessible(page)
     narrow = own.get_attribute("width")
-    page.set_viewport_size({"width": 1280, "height": 900})
+    page.set_viewport_size(DESKTOP)
     expect(own).not_to_have_attribute("width", narrow)
     assert not page.problems
 

@@ -255,5 +255,5 @@ def test_on_a_phone_both_panels_stay_in_view_with_any_slider(open_page, site, he
         figure = LiveFigure(page, name)
         for control in figure.declared.controls:
             slider = figure.slider(control.name)
-            slider.evaluate("slider => slider.scrollIntoView({block: 'end', behavior: 'instant'})")
+            slider.evaluate("slider => slider.scrollIntoView({block: 'end'})")
             assert slider.evaluate(UNCOVERED) and figure.plot.evaluate(UNCOVERED), (name, control.name)

@@ -27,7 +27,7 @@ def finish_figure(reader):
 
 
 def test_a_figure_follows_its_slider_and_agrees_with_native_python(reader):
-    reader.evaluate(f"{FIGURE}.scrollIntoView({{behavior: 'instant'}})")
+    reader.evaluate(f"{FIGURE}.scrollIntoView()")
     finish_figure(reader)
     before = reader.evaluate(DOWNLOADED_CSV)
     control = f"{FIGURE}.querySelector('.live-control[data-name=noise_var]')"
@@ -43,7 +43,7 @@ def test_a_figure_follows_its_slider_and_agrees_with_native_python(reader):
 
 
 def test_a_cell_is_edited_and_run(reader):
-    reader.evaluate(f"{CELL}.scrollIntoView({{behavior: 'instant'}})")
+    reader.evaluate(f"{CELL}.scrollIntoView()")
     reader.wait_for(f"!!{CELL}.querySelector('.cm-content')")
     reader.evaluate(f"{CELL}.querySelector('.cm-content').focus()")
     reader.press(SELECT_ALL, *"import numpy; numpy.e - 1", SHIFT + ENTER)
